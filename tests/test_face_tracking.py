@@ -71,6 +71,11 @@ def test_a_person_who_looks_different_is_taken_back_in_their_own_seat(extractor,
     assert list(extract(extractor, "video", path)["pose"].valid) == [True, False, False, True]
 
 
+def test_a_quick_turn_of_the_head_does_not_lose_the_person(extractor, media, tmp_path):
+    hurried = pictures_of(media / "video/pexels_langer.mp4", 472)[240::12]
+    assert extract(extractor, "video", film(tmp_path / "quick.mp4", hurried))["pose"].valid.all()
+
+
 def test_two_faces_need_a_hint_or_a_lone_voice(extractor, cast, tmp_path):
     path = film(tmp_path / "two.mp4", [np.hstack([picture, cast["B"][0]]) for picture in cast["A"][20:50]])
     with pytest.raises(Missing, match="give 'face'"):

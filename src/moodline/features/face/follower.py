@@ -19,6 +19,9 @@ SURE_LIKENESS = 0.82
 FAIR_LIKENESS = 0.7
 FRAME_GAP_SECONDS = 0.1
 LONG_ABSENCE_SECONDS = 5
+# A quick turn of the head spoils the likeness from one frame to the next, but unlike a cut to another
+# person it leaves the palette. Different people in one studio reach 0.92 in that alone.
+SAME_PALETTE = 0.94
 
 
 class Album:
@@ -63,13 +66,20 @@ class Follower:
         """Above 0 if this may be the person."""
         if self._place is None and self._known is None:
             return eye_span(face)
-        lenient = time >= self._lenient_from and self._place is not None and _same_place(face, self._place)
         likeness = max(
             0 if self._latest is None else float(look @ self._latest),
             *(album.likeness(look) for album in (self._person, self._known) if album),
         )
         rival = max(album.likeness(look) for album in (self._bystanders, *self._others))
-        return likeness - max(FAIR_LIKENESS if lenient else SURE_LIKENESS, rival)
+        return likeness - max(self._needed_likeness(time, face, look), rival)
+
+    def _needed_likeness(self, time: float, face: np.ndarray, look: np.ndarray) -> float:
+        if self._place is None or self._latest is None or not _same_place(face, self._place):
+            return SURE_LIKENESS
+        palettes = 3 * look[-(SHADES**3) :] @ self._latest[-(SHADES**3) :]
+        if time < self._seen_at + FRAME_GAP_SECONDS and palettes > SAME_PALETTE:
+            return 0
+        return FAIR_LIKENESS if time >= self._lenient_from else SURE_LIKENESS
 
 
 def _same_place(face: np.ndarray, other: np.ndarray) -> bool:
