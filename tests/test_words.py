@@ -17,8 +17,7 @@ from moodline.errors import InputError, Missing, NotOffered
 from moodline.features import speech, speech_embedding
 from moodline.features.catalog import WHISPER_ENGINES
 from moodline.features.words import bert, faster_engine, sentiment
-from moodline.features.words.transcript import Segment
-from moodline.media.audio import RATE
+from moodline.media.audio import RATE, read_windows
 from moodline.pretrained.cache import locate
 from moodline.pretrained.fetch import fetch
 
@@ -78,19 +77,6 @@ def test_noise_gives_no_words(whisper, tmp_path, level):
         extract(whisper, "audio", path)
 
 
-def test_words_read_from_a_remnant_too_short_to_hold_any_are_dropped(two_sentences):
-    class Inventing(faster_engine.Extractor):
-        def transcribe(self, samples, language):
-            end = len(samples) / RATE
-            reads = {0: "first", 2: "read again", end - 0.1: "so so so so"}
-            return [Segment(round(100 * start), start, end, text) for start, text in reads.items()]
-
-    assert extract(Inventing(), "audio", two_sentences)["transcript"]["text"].tolist() == [
-        "first",
-        "read again",
-    ]
-
-
 def test_speech_across_the_end_of_a_read_is_heard_once(pretrained, two_sentences, monkeypatch):
     monkeypatch.setattr(speech, "READ_SECONDS", 41)
     table = extract(faster_engine.Extractor(pretrained("whisper")), "audio", two_sentences)["transcript"]
@@ -107,6 +93,16 @@ def test_real_speech_is_mostly_heard_right_and_chinese_is_simplified(pretrained,
     true = " ".join(file.with_suffix(".txt").read_text(encoding="utf-8") for file in files)
     assert jiwer.cer("".join(letters(true)), "".join(letters(heard))) < 0.35
     assert OpenCC("t2s").convert(heard) == heard
+
+
+def test_stretches_read_together_keep_their_words_and_order(pretrained, media, tmp_path):
+    files = sorted(file for file in (media / "speech/en").iterdir() if file.suffix != ".txt")
+    clips = [np.pad(window.samples, (0, RATE)) for file in files for window in read_windows(file, 60, 0)]
+    (path := tmp_path / "a.wav").write_bytes(wav_bytes(np.concatenate(clips)))
+    table = extract(faster_engine.Extractor(pretrained("whisper")), "audio", path)["transcript"]
+    said = " ".join(file.with_suffix(".txt").read_text(encoding="utf-8") for file in files)
+    assert wrong_words(table, said) < 0.2 * len(letters(said))
+    assert table["start"].is_monotonic_increasing
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,19 @@
 """OpenAI's own Whisper code, on the GPU where there is one, with the hub's weights."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from functools import cached_property, reduce
 from pathlib import Path
 
 import numpy as np
 import torch
 from safetensors.torch import load_file
+from whisper.audio import N_FRAMES, log_mel_spectrogram, pad_or_trim
+from whisper.decoding import DecodingOptions
 from whisper.model import ModelDimensions, Whisper
+from whisper.tokenizer import get_tokenizer
 
-from moodline.features.words.transcript import DECODING, Segment, TranscriptExtractor
+from moodline.features.words.readings import Reading
+from moodline.features.words.transcript import BEAMS, TranscriptExtractor
 from moodline.files import read_json
 
 # The hub's names, and OpenAI's. They are replaced in this order.
@@ -67,9 +71,14 @@ class Extractor(TranscriptExtractor):
         model = load_whisper(self.models["whisper"].folder)
         return model.to("cuda" if torch.cuda.is_available() else "cpu")
 
-    def transcribe(self, samples: np.ndarray, language: str) -> Iterable[Segment]:
-        half = self._model.device.type == "cuda"
-        result = self._model.transcribe(samples, language=language, fp16=half, **DECODING)
+    def read(self, sounds: Sequence[np.ndarray], language: str) -> list[Reading]:
+        model = self._model
+        tokenizer = get_tokenizer(model.is_multilingual, num_languages=model.num_languages)
+        options = DecodingOptions(language=language, beam_size=BEAMS, fp16=model.device.type == "cuda")
+        spectra = (log_mel_spectrogram(sound, model.dims.n_mels, device=model.device) for sound in sounds)
+        # Its beam search takes one sound at a time.
+        results = (model.decode(pad_or_trim(spectrum, N_FRAMES), options) for spectrum in spectra)
         return [
-            Segment(each["seek"], each["start"], each["end"], each["text"]) for each in result["segments"]
+            Reading(tokenizer.decode_with_timestamps(each.tokens), each.no_speech_prob, each.avg_logprob)
+            for each in results
         ]

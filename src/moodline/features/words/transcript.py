@@ -1,9 +1,10 @@
 """The words of a recording: the corpus's own transcript, or else Whisper's."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,28 +13,19 @@ from opencc import OpenCC
 from moodline.errors import Missing
 from moodline.features.extractor import BaseExtractor, Chunk, Source
 from moodline.features.speech import read_stretches
+from moodline.features.words.readings import Reading, segments_of
 
 SCHEMA = pa.schema({"start": pa.float64(), "end": pa.float64(), "text": pa.string()})
-# Temperature 0 with no fallback makes a transcript repeatable.
-DECODING = {"temperature": 0.0, "beam_size": 5, "condition_on_previous_text": False}
-FRAMES_PER_SECOND = 100
-# Whisper reads again whatever follows its last whole segment. In a remnant this short it invents words.
-SHORTEST_REMNANT_SECONDS = 0.5
-
-
-class Segment(NamedTuple):
-    seek: int  # the frame from which Whisper was reading
-    start: float
-    end: float
-    text: str
+BEAMS = 5
+STRETCHES_AT_ONCE = 4  # of one recording. More would save little time, and take 110 MB each with `small`.
 
 
 class TranscriptExtractor(BaseExtractor):
     schemas = {"transcript": SCHEMA}  # noqa: RUF012
 
     @abstractmethod
-    def transcribe(self, samples: np.ndarray, language: str) -> Iterable[Segment]:
-        """The segments of at most 30 s of speech."""
+    def read(self, sounds: Sequence[np.ndarray], language: str) -> list[Reading]:
+        """One pass of Whisper over each, with no chance in it."""
 
     def tool(self, source: Source) -> str:
         return "given" if source.upstream is not None else self.models["whisper"].name
@@ -49,11 +41,15 @@ class TranscriptExtractor(BaseExtractor):
         return OpenCC("t2s")
 
     def _heard(self, source: Source) -> Iterator[dict[str, Any]]:
-        for stretch in read_stretches(source):
-            for seek, start, end, text in self.transcribe(stretch.samples, source.language):
-                if seek and stretch.borders[-1] - seek / FRAMES_PER_SECOND < SHORTEST_REMNANT_SECONDS:
-                    break
-                start, end = stretch.in_recording(start, end)
-                # Whisper writes Mandarin in either script, as it pleases.
-                text = self._simplifier.convert(text) if source.language == "zh" else text
-                yield {"start": start, "end": end, "text": text.strip()}
+        def read_one(samples: np.ndarray) -> Reading:
+            return self.read([samples], source.language)[0]
+
+        stretches = read_stretches(source)
+        while batch := list(islice(stretches, STRETCHES_AT_ONCE)):
+            readings = self.read([stretch.samples for stretch in batch], source.language)
+            for stretch, reading in zip(batch, readings, strict=True):
+                for start, end, text in segments_of(reading, stretch.samples, read_one):
+                    start, end = stretch.in_recording(start, end)
+                    # Whisper writes Mandarin in either script, as it pleases.
+                    text = self._simplifier.convert(text) if source.language == "zh" else text
+                    yield {"start": start, "end": end, "text": text.strip()}
