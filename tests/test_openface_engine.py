@@ -1,11 +1,13 @@
-"""The engine against a stand-in for FeatureExtraction."""
+"""The engine against a stand-in for FeatureExtraction, and against the program where it is on the PATH."""
 
+import shutil
 import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
-from face_helpers import film
+from face_helpers import film, pictures_of, points
 from helpers import extract
 
 from moodline.errors import InputError, Missing
@@ -50,6 +52,27 @@ def test_its_output_is_imported_at_the_times_of_the_container(tmp_path, video):
         assert list(sets[name].time) == pytest.approx(TIMES)
         assert list(sets[name].valid) == [True, False, True]
     assert list(sets["pose"].pose_Tz.dropna()) == [0, 2]
+
+
+def test_a_phones_video_reaches_it_upright(tmp_path):
+    video = film(tmp_path / "phone.mp4", [np.zeros((48, 64, 3), np.uint8)] * 3, TIMES, rotation=90)
+    check = """
+import av
+frames = list(av.open(given.f).decode(video=0))
+assert [(frame.width, frame.height, frame.rotation) for frame in frames] == [(48, 64, 0)] * 3
+"""
+    assert list(extract(engine(tmp_path, STAND_IN + check), "video", video)["pose"].time) == TIMES
+
+
+@pytest.mark.skipif(not shutil.which("FeatureExtraction"), reason="OpenFace is not on the PATH")
+@pytest.mark.parametrize("turns", [0, 1])
+def test_the_real_program_finds_the_references_landmarks(media, tmp_path, turns):
+    pictures = [np.rot90(picture, -turns) for picture in pictures_of(media / "video/grid_bbaf2n.mpg", 20)]
+    video = film(tmp_path / "-an interview; $1.mp4", pictures, rotation=90 * turns)
+    sets = extract(Extractor(settings={"hog_rate": 5}), "video", video)
+    reference = pd.read_csv(media / "video/grid_bbaf2n.csv", skipinitialspace=True)[:20]
+    assert [table.valid.all() for table in sets.values()] == [True] * 5
+    assert np.abs(points(sets["landmarks"]) - points(reference)).mean() < 1
 
 
 @pytest.mark.parametrize(

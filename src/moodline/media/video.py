@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from fractions import Fraction
 from heapq import heappop, heappush
+from itertools import islice
 from pathlib import Path
 
 import av
@@ -29,6 +30,10 @@ def read_frames(path: Path, threads: int = 1) -> Iterator[tuple[float, np.ndarra
 
 def read_times(path: Path, threads: int = 1) -> Iterator[float]:
     return (time for time, _, _ in _decode(path, threads))
+
+
+def is_stored_turned(path: Path) -> bool:
+    return any(frame.rotation for _, frame, _ in islice(_decode(path, 1), 1))
 
 
 def _decode(path: Path, threads: int) -> Iterator[tuple[float, av.VideoFrame, Fraction]]:

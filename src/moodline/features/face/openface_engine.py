@@ -13,7 +13,8 @@ from moodline.errors import InputError, Missing
 from moodline.features.extractor import Chunk, Source
 from moodline.features.face.base import FaceExtractor
 from moodline.features.face.openface_import import import_openface
-from moodline.media.video import read_times
+from moodline.media.encode import write_video
+from moodline.media.video import is_stored_turned, read_frames, read_times
 
 DEFAULT_COMMAND = ("FeatureExtraction",)
 # Without these it also writes every aligned face and a video with the tracking drawn in.
@@ -36,7 +37,11 @@ class Extractor(FaceExtractor):
         if not len(times):
             raise Missing("the video has no frames")
         with TemporaryDirectory() as scratch:
-            _run([*command, "-f", str(source.path.absolute()), "-out_dir", scratch, *OUTPUTS])
+            video = source.path.absolute()
+            if is_stored_turned(video):  # OpenFace's decoder may ignore the flag, or turn the wrong way
+                pictures = (picture for _, picture in read_frames(source.path, self.threads))
+                write_video(video := Path(scratch, "upright.mp4"), pictures, fps=30, crf=16)
+            _run([*command, "-f", str(video), "-out_dir", scratch, *OUTPUTS])
             suffixes = {"openface": "csv", "hog": "hog"}
             files = {kind: path for kind, end in suffixes.items() for path in Path(scratch).glob(f"*.{end}")}
             if "openface" not in files:
