@@ -178,15 +178,16 @@ def test_training_stops_when_dev_does_not_improve_and_keeps_the_best_epoch():
     assert (len(set(weights)), model.weight.item()) == (4, weights[1])
 
 
+@pytest.mark.parametrize("lengths", [[5, 1, 9], [4, 4, 4]])
 @pytest.mark.parametrize("as_on_a_gpu", [False, True])
 @torch.no_grad()
-def test_the_packed_encoder_is_torchs_transformer(as_on_a_gpu):
+def test_the_packed_encoder_is_torchs_transformer(as_on_a_gpu, lengths):
     encoder, sequences = (
         Encoder(replace(SETTINGS, depth=2)),
-        [torch.randn(n, SETTINGS.width) for n in (5, 1, 9)],
+        [torch.randn(n, SETTINGS.width) for n in lengths],
     )
     expected = [encoder.norm(torch.nn.Sequential(*encoder.layers)(steps)) for steps in sequences]
-    packing = Packing(torch.tensor([5, 1, 9]))
+    packing = Packing(torch.tensor(lengths))
     packing.pads = as_on_a_gpu
     torch.testing.assert_close(encoder(torch.cat(sequences), packing), torch.cat(expected))
     firsts = encoder(torch.cat(sequences), packing, firsts_only=True)

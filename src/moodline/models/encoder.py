@@ -21,6 +21,9 @@ class Packing:
     def attend(self, query: Tensor, key: Tensor, value: Tensor, dropout: float) -> Tensor:
         """All are (steps, heads, width). `query` holds every step, or the first of each sequence."""
         firsts_only = len(query) < len(key)
+        if len(self.places) == self.filled.numel():  # all of one length, as clips mostly are
+            query, key, value = (each.unflatten(0, (len(self.lengths), -1)) for each in (query, key, value))
+            return _attend(query, key, value, None, dropout).flatten(0, 1)
         if self.pads:
             padded = (query[:, None] if firsts_only else self._pad(query), self._pad(key), self._pad(value))
             attended = _attend(*padded, self.filled[:, None, None], dropout).flatten(0, 1)
