@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from moodline.corpora.rows import Row
 
 # Large enough to repay loading a model, small enough to spread over cores.
-GROUP_RECORDINGS = 32
+GROUP_RECORDINGS = 128
 GROUP_BYTES = 256 * 2**20
 MOST_GROUPS = 200  # about: past that, groups grow, so that a million clips are not a million jobs
 
