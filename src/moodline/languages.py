@@ -1,5 +1,7 @@
 """The languages that a recording may be in: those that every multilingual Whisper knows."""
 
+from moodline.errors import suggest
+
 CODES = """
 af am ar as az ba be bg bn bo br bs ca cs cy da de el en es et eu fa fi fo fr gl gu ha haw he hi hr
 ht hu hy id is it ja jw ka kk km kn ko la lb ln lo lt lv mg mi mk ml mn mr ms mt my ne nl nn no oc
@@ -9,3 +11,7 @@ LANGUAGES = CODES.split()
 
 # What people write for the three that have a BERT of their own and sentiment.
 NAMES = {"english": "en", "german": "de", "deutsch": "de", "chinese": "zh", "mandarin": "zh", "cn": "zh"}
+
+
+def language_problems(code: str) -> list[str]:
+    return [] if code in LANGUAGES else [f"unknown language '{code}'. {suggest(code, LANGUAGES, NAMES)}"]

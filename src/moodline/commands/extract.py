@@ -15,7 +15,7 @@ from moodline.features.catalog import EXTRACTOR_OF, with_upstream
 from moodline.features.parallel import extract_sets
 from moodline.features.settings import resolve_features
 from moodline.features.store import Shard
-from moodline.languages import LANGUAGES, NAMES
+from moodline.languages import language_problems
 from moodline.participant.find import find_participants
 from moodline.reporting.coverage import kept_time, outcomes, summarise_coverage
 from moodline.reporting.sheets import write_csv
@@ -40,8 +40,7 @@ def extract(
     config = resolve(given)
     features = resolve_features(given.get("features") or {})  # never the demo's small models
     problems = [f"unknown set '{s}'. {suggest(s, EXTRACTOR_OF)}" for s in sets or [] if s not in EXTRACTOR_OF]
-    if language not in LANGUAGES:
-        problems.append(f"unknown language '{language}'. {suggest(language, LANGUAGES, NAMES)}")
+    problems += language_problems(language)
     problems += [f"{path} does not exist" for path in paths if not path.exists()]
     problems += [f"{out} is a file, not a folder"] * out.is_file()
     raise_all("Nothing was extracted", problems)

@@ -8,12 +8,12 @@ from tempfile import TemporaryDirectory
 from moodline.config import resolve
 from moodline.config_files import load_settings
 from moodline.corpora.loose import HINTS, loose_rows
-from moodline.errors import InputError, raise_all, suggest
+from moodline.errors import InputError, raise_all
 from moodline.features.settings import resolve_features
 from moodline.files import atomic
 from moodline.inspection.findings import examine
 from moodline.inspection.picture import draw
-from moodline.languages import LANGUAGES, NAMES
+from moodline.languages import language_problems
 from moodline.participant.find import find_participants
 
 
@@ -41,6 +41,6 @@ def _check(file: Path, out: Path, language: str) -> None:
     wrong = {
         f"{file} is not a file": not file.is_file(),
         f"--out must name a .png file, not {out}": out.suffix.lower() != ".png" or out.is_dir(),
-        f"unknown language '{language}'. {suggest(language, LANGUAGES, NAMES)}": language not in LANGUAGES,
     }
-    raise_all("Nothing was drawn", [problem for problem, found in wrong.items() if found])
+    problems = [problem for problem, found in wrong.items() if found]
+    raise_all("Nothing was drawn", problems + language_problems(language))

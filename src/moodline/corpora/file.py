@@ -4,7 +4,7 @@ import io
 import shutil
 import zlib
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import accumulate
@@ -28,6 +28,11 @@ class File(NamedTuple):
     @classmethod
     def at(cls, path: Path) -> "File":
         return cls(path, size=path.stat().st_size if path.is_file() else None)
+
+    @classmethod
+    def listed(cls, entry: Mapping[str, Any]) -> "File":
+        """One of a manifest row's `files`."""
+        return cls(Path(entry["path"]), entry["member"], entry["size"])
 
     def __str__(self) -> str:
         return f"{self.path}/{self.member}" if self.member else str(self.path)

@@ -28,6 +28,7 @@ def covariate_table(facts: Facts) -> pd.DataFrame:
     table = _by_sample(facts, "covariates")
     for name in table:
         cells = table[name].str.strip().str.casefold()
+        # Not "none", which as a medication or an income is an answer.
         cells = cells.mask(cells.isin(["", "na", "n/a", "#n/a", "nan", "-"]))
         numbers = pd.to_numeric(cells.str.replace(",", "."), errors="coerce").replace(
             [np.inf, -np.inf], np.nan

@@ -56,8 +56,11 @@ def _format(rows: Sequence[Row]) -> dict[str, float]:
     for kind, file in (item for row in rows for item in row["files"].items()):
         marks.add(f"{kind} {'present' if file['size'] else 'absent'}")
         if kind in ("audio", "video") and file["size"]:
-            stream = File(Path(file["path"]), file["member"])
-            with suppress(Missing, BadZipFile), stream.open() as opened, open_stream(opened) as box:
+            with (
+                suppress(Missing, BadZipFile),
+                File.listed(file).open() as opened,
+                open_stream(opened) as box,
+            ):
                 seconds += (box.duration or 0) / av.time_base
                 marks.add(box.format.name)
                 for sound in (each.codec_context for each in box.streams.audio if each.codec_context):

@@ -62,7 +62,7 @@ def _open(row: Row, reads: Sequence[str], upstream: Shard | None, scratch: Path,
         given = upstream.read(row["recording"]) if upstream else pa.Table.from_pylist(row["segments"])
         return Source(kind, {}, row["language"], upstream=given)
     paths = {
-        name: stack.enter_context(File(Path(file["path"]), file["member"]).on_disk(scratch))
+        name: stack.enter_context(File.listed(file).on_disk(scratch))
         for name, file in files_read(row, kind).items()
     }
     return Source(

@@ -37,7 +37,7 @@ class Listener:
 
     def listen(self, row: Row, scratch: Path) -> Heard:
         try:
-            with _file(row, sound_kind(row) or "").on_disk(scratch) as path:
+            with File.listed(row["files"][sound_kind(row)]).on_disk(scratch) as path:
                 heard = self._voices(row, _Sound(path, row))
         except Missing as reason:
             # The extractors meet the same damage and list it, but a silent channel only shows here.
@@ -66,7 +66,7 @@ class Listener:
         return Heard(sound.seconds, voices)
 
     def _of_face(self, row: Row, voices: Sequence[Voice], scratch: Path) -> int:
-        with _file(row, "video").on_disk(scratch) as path:
+        with File.listed(row["files"]["video"]).on_disk(scratch) as path:
             faces_in = partial(every_face, self._faces)
             seen = survey(path, faces_in, [voice.spans for voice in voices], row["face"], self._threads)
         movement = on_side(seen, row["face"]).movement
@@ -97,10 +97,6 @@ class _Sound:
         for window in read_windows(self._path, READ_SECONDS, 0, self._spans, channel):
             self.seconds = round(window.start + len(window.samples) / RATE, 2)
             yield window
-
-
-def _file(row: Row, kind: str) -> File:
-    return File(Path(row["files"][kind]["path"]), row["files"][kind]["member"])
 
 
 def _at(moment: float, voices: Sequence[Voice]) -> int:

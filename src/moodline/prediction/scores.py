@@ -21,7 +21,7 @@ from moodline.features.catalog import MODALITY_OF, with_upstream
 from moodline.features.facts import spoken_facts
 from moodline.features.parallel import extract_sets
 from moodline.features.settings import resolve_features
-from moodline.languages import LANGUAGES, NAMES
+from moodline.languages import language_problems
 from moodline.participant.find import find_participants
 from moodline.prediction.fit import fitting, reasons
 from moodline.prediction.judges import Answer, Case, load_judge
@@ -51,9 +51,8 @@ def predict(
     """
     about, config = describe_model(Path(model)), resolve(settings or {})
     raise_all("Unknown option", [f"'{name}'. {suggest(name, HINTS)}" for name in hints if name not in HINTS])
-    if language and language not in LANGUAGES:
-        raise InputError(f"Unknown language '{language}'. {suggest(language, LANGUAGES, NAMES)}")
     language = language or _only("language", about["languages"])
+    raise_all("Nothing was scored", language_problems(language))
     if scale is not None and scale not in about["scales"]:
         raise InputError(f"The model knows no scale '{scale}'. {suggest(scale, about['scales'])}")
     scores = (
