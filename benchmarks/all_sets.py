@@ -10,30 +10,42 @@ from commands import MODELS, configure, extract, model, plain, snakemake
 from error_rates import error_rate
 from material import recordings_in
 from timing import Bench, Cost, Result, faster
-from transcripts import heard_in
+from transcripts import heard_in, interview_files
 
 
 def raw_to_features(bench: Bench) -> Iterator[Result]:
-    folder, answers = bench.folder("all-plain"), _answers(bench)
+    for size in ("short answers", "interviews"):
+        yield from _compare(bench, size)
+
+
+def _compare(bench: Bench, size: str) -> Iterator[Result]:
+    folder, files = bench.folder(f"all-plain-{size}"), recordings(bench, size)
+    answers = [file for file in files if file.with_suffix(".txt").exists()]
     models = map(model, ["whisper", "speech_encoder", "bert", "face"])
-    theirs = plain("all_sets", *models, folder, *recordings(bench), cwd=folder, cores=bench.cores)
+    theirs = plain("all_sets", *models, folder, *files, cwd=folder, cores=bench.cores)
     other = error_rate(answers, json.loads((folder / "texts.json").read_text())[: len(answers)], "en")
     against = "a script, file by file"
 
-    ours, out = through_moodline(bench, bench.cores)
-    own = error_rate(answers, heard_in(out / "transcript.parquet", recordings(bench))[: len(answers)], "en")
+    ours, out = through_moodline(bench, size, bench.cores)
+    own = error_rate(answers, heard_in(out / "transcript.parquet", files)[: len(answers)], "en")
     quality = f"error rate {own:.1%} against {other:.1%}; {_missing(out / 'coverage.csv')}"
-    yield faster("All sets: `moodline extract`", against, 3, ours, theirs, quality)
+    yield faster(f"All sets, {size}: `moodline extract`", against, 3, ours, theirs, quality)
 
-    ours, results = through_snakemake(bench)
+    ours, results = through_snakemake(bench, size)
     yield faster(
-        "All sets: `snakemake features`", against, 3, ours, theirs, _missing(results / "tables/coverage.csv")
+        f"All sets, {size}: `snakemake features`",
+        against,
+        3,
+        ours,
+        theirs,
+        _missing(results / "tables/coverage.csv"),
     )
 
 
-def recordings(bench: Bench) -> list[Path]:
-    """Short answers, then videos with speech. Together they about fill one shard."""
-    return [*_answers(bench), *sorted(bench.media.glob("video/grid_*.mpg"))]
+def recordings(bench: Bench, size: str) -> list[Path]:
+    """Sound files, then videos with speech."""
+    sounds = interview_files(bench) if size == "interviews" else recordings_in(bench.media / "speech/en")
+    return [*sounds, *sorted(bench.media.glob("video/grid_*.mpg"))]
 
 
 def table_row(file: Path) -> dict[str, object]:
@@ -41,22 +53,18 @@ def table_row(file: Path) -> dict[str, object]:
 
 
 @cache
-def through_moodline(bench: Bench, cores: int) -> tuple[Cost, Path]:
-    folder = bench.folder(f"all-moodline-{cores}")
+def through_moodline(bench: Bench, size: str, cores: int) -> tuple[Cost, Path]:
+    folder = bench.folder(f"all-moodline-{size}-{cores}")
     _fetch_models()
-    return extract(folder, recordings(bench), cores), folder / "out"
+    return extract(folder, recordings(bench, size), cores), folder / "out"
 
 
 @cache
-def through_snakemake(bench: Bench) -> tuple[Cost, Path]:
-    folder = bench.folder("all-snakemake")
+def through_snakemake(bench: Bench, size: str) -> tuple[Cost, Path]:
+    folder = bench.folder(f"all-snakemake-{size}")
     _fetch_models()
-    configure(folder, [table_row(file) for file in recordings(bench)])
+    configure(folder, [table_row(file) for file in recordings(bench, size)])
     return snakemake(folder, bench.cores, "features"), folder / "results"
-
-
-def _answers(bench: Bench) -> list[Path]:
-    return recordings_in(bench.media / "speech/en")
 
 
 def _fetch_models() -> None:

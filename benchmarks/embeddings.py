@@ -9,15 +9,20 @@ from commands import configure, model, plain, snakemake
 from material import recordings_in, said_in
 from timing import Bench, Result, faster
 
-TRANSCRIPTS, SENTENCES = 8, 66  # each about 1,100 words
+SIZES = {"short answers": (128, 3), "interviews": (32, 66)}  # transcripts, and sentences of about 17 words
 
 
 def bert(bench: Bench) -> Iterator[Result]:
-    folder, random = bench.folder("bert"), np.random.default_rng(0)
+    for name, size in SIZES.items():
+        yield from _compare(bench, name, *size)
+
+
+def _compare(bench: Bench, name: str, transcripts: int, length: int) -> Iterator[Result]:
+    folder, random = bench.folder(f"bert-{name}"), np.random.default_rng(0)
     sentences = [said_in(file).lower() for file in recordings_in(bench.media / "speech/en")]
-    files = [folder / f"{index}.txt" for index in range(TRANSCRIPTS)]
+    files = [folder / f"{index}.txt" for index in range(transcripts)]
     for file in files:
-        file.write_text("\n".join(random.choice(sentences, SENTENCES)))
+        file.write_text("\n".join(random.choice(sentences, length)))
     theirs = plain("bert_by_sentence", model("bert"), folder, *files, cwd=folder, cores=1)
     tokens = sum(len(np.load(file.with_suffix(".npy"), "r")) for file in files)
     # The workflow reads the transcripts first, as a step of its own.
@@ -30,14 +35,14 @@ def bert(bench: Bench) -> Iterator[Result]:
     ours = snakemake(folder, 1, "features", env={"MOODLINE_FLOAT32": "1"})
     exact = _vectors(folder)
     yield faster(
-        "BERT in float32, one core", against, 1.7, ours, theirs, f"{len(exact)} tokens against {tokens}"
+        f"BERT in float32, {name}", against, 1.7, ours, theirs, f"{len(exact)} tokens against {tokens}"
     )
 
     if "avx512_bf16" in Path("/proc/cpuinfo").read_text():
         ours = snakemake(folder, 1, "features", "--forcerun", "bert")
         cosines = (exact * _vectors(folder)).sum(axis=1)
         quality = f"cosine to float32: mean {cosines.mean():.4f}, least {cosines.min():.4f}"
-        yield faster("BERT in bfloat16, one core", against, 4, ours, theirs, quality)
+        yield faster(f"BERT in bfloat16, {name}", against, 4, ours, theirs, quality)
 
 
 def _vectors(folder: Path) -> np.ndarray:

@@ -1,24 +1,34 @@
 """The rows on the face sets and on COVAREP's columns."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import pandas as pd
 from commands import extract, model, plain
-from material import recordings_in, repeat_speech
+from material import recordings_in, repeat_speech, repeat_video
 from timing import Bench, Result, faster, timed
 
 FACE_SETS = "landmarks,pose,gaze,action_units,hog"
 OPENFACE_OUTPUTS = ["-2Dfp", "-pose", "-gaze", "-aus", "-hogalign"]
-VOICE_SECONDS = 240
+FACE_SECONDS, VOICE_SECONDS = 90, 240
 
 
 def face(bench: Bench) -> Iterator[Result]:
-    folder, files = bench.folder("face"), recordings_in(bench.media / "video")
     model("face")
+    clips = recordings_in(bench.media / "video")
+    yield _faces(bench, "short clips", clips)
+    source = max((clip for clip in clips if clip.suffix == ".mp4"), key=lambda clip: clip.stat().st_size)
+    yield _faces(
+        bench, "long videos", [repeat_video(source, bench.scratch / f"{n}.mp4", FACE_SECONDS) for n in "ab"]
+    )
+
+
+def _faces(bench: Bench, name: str, files: Sequence[Path]) -> Result:
+    folder = bench.folder(f"face-{name}")
     ours = extract(folder, files, bench.cores, "--sets", FACE_SETS)
     found = pd.read_parquet(folder / "out/pose.parquet")["valid"]
-    work, quality = "The five face sets", f"a face in {found.mean():.1%} of {len(found)} frames"
+    work, quality = f"The five face sets, {name}", f"a face in {found.mean():.1%} of {len(found)} frames"
     if openface := shutil.which("FeatureExtraction"):
         inputs = [argument for file in files for argument in ("-f", file)]
         theirs = timed(
@@ -26,10 +36,9 @@ def face(bench: Bench) -> Iterator[Result]:
         )
         tables = (pd.read_csv(file, skipinitialspace=True) for file in (folder / "openface").glob("*.csv"))
         quality += f" against {pd.concat(tables)['success'].mean():.1%}"
-        yield faster(work, "OpenFace", 3, ours, theirs, quality)
-    else:
-        measured = f"{1000 * ours.cpu / len(found):.1f} CPU ms a frame"
-        yield Result(work, "OpenFace, not on the PATH", "3x faster", measured, None, ours, None, quality)
+        return faster(work, "OpenFace", 3, ours, theirs, quality)
+    measured = f"{1000 * ours.cpu / len(found):.1f} CPU ms a frame"
+    return Result(work, "OpenFace, not on the PATH", "3x faster", measured, None, ours, None, quality)
 
 
 def covarep(bench: Bench) -> Iterator[Result]:

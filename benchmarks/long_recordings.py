@@ -6,13 +6,11 @@ The video's pictures and the folder's speech, with pauses of a second, repeat un
 """
 
 import sys
-from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import av
 from commands import NO_INTERVIEWER
-from material import repeat_speech
+from material import repeat_speech, repeat_video
 from timing import timed
 
 # The text sets need the transcript, so one command runs all three. The small Whisper saves an hour.
@@ -25,20 +23,6 @@ GROUPS = [
     "mfcc",
 ]
 SETTINGS = "features: {whisper: openai/whisper-tiny, speech_encoder: openai/whisper-tiny}"
-
-
-def repeat_video(source: Path, target: Path, seconds: int) -> None:
-    with av.open(str(target), "w") as out:
-        for turn in count():
-            with av.open(str(source)) as clip:
-                video = clip.streams.video[0]
-                stream = out.streams.video[0] if turn else out.add_stream_from_template(video)
-                shift = turn * (video.duration or 0)
-                for packet in (packet for packet in clip.demux(video) if packet.dts is not None):
-                    packet.pts, packet.dts, packet.stream = packet.pts + shift, packet.dts + shift, stream
-                    if packet.dts * packet.time_base >= seconds:
-                        return
-                    out.mux(packet)
 
 
 def measure(folder: Path, sets: str, minutes: int) -> None:

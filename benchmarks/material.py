@@ -2,9 +2,10 @@
 
 import wave
 from collections.abc import Iterable, Sequence
-from itertools import cycle
+from itertools import count, cycle
 from pathlib import Path
 
+import av
 import numpy as np
 
 from moodline.media.audio import RATE, read_windows
@@ -37,6 +38,20 @@ def repeat_speech(folder: Path, target: Path, seconds: int) -> Path:
     """The folder's speech over and over, with pauses of a second."""
     clips = [np.pad(samples_of(file), (0, RATE)) for file in recordings_in(folder)]
     return write_sound(target, cycle(clips), seconds)
+
+
+def repeat_video(source: Path, target: Path, seconds: int) -> Path:
+    with av.open(str(target), "w") as out:
+        for turn in count():
+            with av.open(str(source)) as clip:
+                video = clip.streams.video[0]
+                stream = out.streams.video[0] if turn else out.add_stream_from_template(video)
+                shift = turn * (video.duration or 0)
+                for packet in (packet for packet in clip.demux(video) if packet.dts is not None):
+                    packet.pts, packet.dts, packet.stream = packet.pts + shift, packet.dts + shift, stream
+                    if packet.dts * packet.time_base >= seconds:
+                        return target
+                    out.mux(packet)
 
 
 def write_interview(answers: Sequence[Path], target: Path) -> Path:

@@ -59,15 +59,13 @@ def reruns(bench: Bench) -> Iterator[Result]:
         peaks,
     )
 
-    shard, _ = through_snakemake(bench)
-    everything = shard._replace(
-        wall=shard.wall * (scale := RECORDINGS / len(recordings(bench))), cpu=shard.cpu * scale
-    )
-    configure(large, [*rows, table_row(recordings(bench)[-1])])
+    (shard, _), sample = through_snakemake(bench, "short answers"), recordings(bench, "short answers")
+    everything = shard._replace(wall=shard.wall * (scale := RECORDINGS / len(sample)), cpu=shard.cpu * scale)
+    configure(large, [*rows, table_row(sample[-1])])
     added = snakemake(large, bench.cores, "features")
     share, after = added.cpu / everything.cpu, _dates(large)
     quality = f"{len(after - before)} files written, {len(before - after)} rewritten or deleted"
-    against = f"extracting all, scaled up from {len(recordings(bench))}"
+    against = f"extracting all, scaled up from {len(sample)}"
     yield Result(
         "One person added to 5,000 recordings",
         against,

@@ -51,14 +51,8 @@ def cores(bench: Bench) -> Iterator[Result]:
         "the same words" if same else "other words",
         same,
     )
-    (one, out), (two, out_again) = (through_moodline(bench, count) for count in (1, 2))
-    equal = [file.read_bytes() == (out_again / file.name).read_bytes() for file in out.glob("*.parquet")]
-    yield faster(
-        "All sets on two cores",
-        "one core",
-        1.8,
-        two,
-        one,
-        f"{sum(equal)} of {len(equal)} files the same",
-        all(equal),
-    )
+    for size in ("short answers", "interviews"):
+        (one, out), (two, again) = (through_moodline(bench, size, count) for count in (1, 2))
+        equal = [file.read_bytes() == (again / file.name).read_bytes() for file in out.glob("*.parquet")]
+        quality = f"{sum(equal)} of {len(equal)} files the same"
+        yield faster(f"All sets on two cores, {size}", "one core", 1.8, two, one, quality, all(equal))

@@ -16,11 +16,11 @@ from timing import Bench, Cost, Result, faster
 
 from moodline.features.words.openai_engine import load_whisper
 
-EATD_PEOPLE = 6
+EATD_PEOPLE = 30
 
 
 def interviews(bench: Bench) -> Iterator[Result]:
-    files, folder = _interviews(bench), bench.folder("openai-whisper")
+    files, folder = interview_files(bench), bench.folder("openai-whisper")
     whisper = load_whisper(model("whisper_weights"))
     torch.save({"dims": asdict(whisper.dims), "model_state_dict": whisper.state_dict()}, folder / "base.pt")
     theirs = plain("openai_whisper", "base.pt", "en", "texts.json", *files, cwd=folder, cores=bench.cores)
@@ -41,7 +41,7 @@ def answers(bench: Bench) -> Iterator[Result]:
 
 @cache
 def transcribe_interviews(bench: Bench, cores: int) -> tuple[Cost, list[str]]:
-    return _transcribe(bench.folder(f"interviews-{cores}"), _interviews(bench), "en", cores)
+    return _transcribe(bench.folder(f"interviews-{cores}"), interview_files(bench), "en", cores)
 
 
 def heard_in(transcript: Path, files: Sequence[Path]) -> list[str]:
@@ -59,7 +59,7 @@ def compare_errors(
     return f"error rate {own:.1%} against {other:.1%}", own <= other + 0.01
 
 
-def _interviews(bench: Bench) -> list[Path]:
+def interview_files(bench: Bench) -> list[Path]:
     clips, folder = recordings_in(bench.media / "speech/en"), bench.folder("interviews")
     return [write_interview(clips, folder / "a.wav"), write_interview(clips[::-1], folder / "b.wav")]
 

@@ -46,10 +46,14 @@ texts = []
 for file in files:
     samples = decode_audio(str(file))
     sentences = [segment.text for segment in whisper.transcribe(samples, "en")[0]]
+    windows = [samples[start : start + 30 * RATE] for start in range(0, len(samples), 30 * RATE)]
     features = {
         "opensmile": [smile.process_signal(samples, RATE) for smile in smiles],
-        "covarep": covarep.Extractor().measure(samples),
-        "speech": encoder(**prepare(samples, sampling_rate=RATE, return_tensors="pt"))[0].mean(dim=1),
+        "covarep": list(covarep.Extractor().extract(Source("audio", {"audio": file}))),
+        "speech": [
+            encoder(**prepare(each, sampling_rate=RATE, return_tensors="pt"))[0].mean(dim=1)
+            for each in windows
+        ],
         "bert": [bert(**tokenizer(sentence, return_tensors="pt"))[0] for sentence in sentences],
         "sentiment": [vader.polarity_scores(sentence) for sentence in sentences],
         "face": list(face.extract(Source("video", {"video": file}))) if file.suffix == ".mpg" else None,
