@@ -19,7 +19,7 @@ from moodline.media.audio import RATE
 class Extractor(SoundExtractor):
     feature_set = "covarep"
     made_by = "covarep"
-    packages = ("numpy", "scipy")
+    packages = ("numpy", "scipy", "opencv-python-headless")
     columns = COLUMNS
     window_seconds = 60  # each second costs about 4 MB
 

@@ -27,6 +27,8 @@ def harmonic_measures(signal: np.ndarray, pitch: Pitch) -> HarmonicMeasures:
     widths = (2, TERMS, MEAN_BANDS, DEVIATION_TERMS)
     measures = HarmonicMeasures(*(np.full((len(pitch.f0), width), np.nan) for width in widths))
     heard = np.flatnonzero(audible(signal, pitch.centres, frame_reach(pitch.f0)))
+    if not len(heard):
+        return measures
     points = np.empty((len(heard), ENVELOPE_BINS), np.complex64)
     for batch in batches(len(heard)):
         frames = heard[batch]

@@ -4,8 +4,8 @@ Degottex and Erro 2014, "A uniform phase representation for the harmonic model i
 applications".
 """
 
+import cv2
 import numpy as np
-from scipy.ndimage import uniform_filter1d
 
 from moodline.features.covarep.framing import TINY
 from moodline.features.covarep.spectra import ENVELOPE_BINS, interpolate, mel_cepstrum
@@ -38,7 +38,11 @@ def hmpdd(points: np.ndarray) -> np.ndarray:
 
 
 def _smoothed(points: np.ndarray, frames: int) -> np.ndarray:
-    return uniform_filter1d(uniform_filter1d(points, frames, axis=0), frames, axis=0)
+    """A moving mean over time, twice. SciPy's takes six times as long down the columns."""
+    parts: np.ndarray = points.view(np.float32)
+    for _ in range(2):
+        parts = cv2.blur(parts, (1, frames), borderType=cv2.BORDER_REFLECT)
+    return parts.view(np.complex64)
 
 
 def _directions(points: np.ndarray, frames: int) -> np.ndarray:

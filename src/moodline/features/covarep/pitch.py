@@ -47,6 +47,8 @@ def track_pitch(signal: np.ndarray) -> Pitch:
 
 
 def _scores(frames: np.ndarray) -> np.ndarray:
+    if not frames.any():  # as in the interviewer's turns
+        return np.zeros((len(frames), len(CANDIDATES)), np.float32)
     frames = frames * np.blackman(FRAME).astype(np.float32)
     frames -= frames.mean(axis=1, keepdims=True)
     spectra = np.abs(fft.rfft(frames, RATE)[:, : HARMONICS * CANDIDATES[-1]])

@@ -47,6 +47,8 @@ def residual(signal: np.ndarray, order: int = ORDER, model: np.ndarray | None = 
     window = open_hann(FRAME)
     for batch in batches(len(starts)):
         frames = cut(signal, starts[batch], FRAME) * window
+        if not frames.any():
+            continue
         fitted = frames if model is None else cut(model, starts[batch], FRAME) * window
         errors = filtered(frames, inverse_filters(fitted, order))
         errors *= np.sqrt(np.vecdot(fitted, fitted) / (np.vecdot(errors, errors) + TINY))[:, None]
