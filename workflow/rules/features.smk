@@ -65,6 +65,7 @@ for extractor, entry in EXTRACTORS.items():
             call=lambda wildcards, name=extractor: extraction_call(name, wildcards),
             unwatched=lambda wildcards, name=extractor: unwatched(models=models_for(name, wildcards)),
         log: f"results/logs/{extractor}/{{corpus}}-{{shard}}.log"
+        priority: int(extractor == "transcript")  # the slowest, and others wait for it
         threads: 1
         resources: **needs(mem_mb=entry.mem_mb, runtime=240)
         conda: f"../../envs/{layout.engines[extractor].env}.yaml"
