@@ -40,10 +40,10 @@ def length(bench: Bench) -> Iterator[Result]:
 
 
 def cores(bench: Bench) -> Iterator[Result]:
-    (one, heard), (two, heard_again) = (transcribe_interviews(bench, count) for count in (1, 2))
+    (one, heard), (two, heard_again) = (transcribe_interviews(bench, 1, count) for count in (1, 2))
     same = heard == heard_again
     yield faster(
-        "The interviews on two cores",
+        "The short interviews on two cores",
         "one core",
         1.8,
         two,

@@ -17,16 +17,19 @@ from timing import Bench, Cost, Result, faster
 from moodline.features.words.openai_engine import load_whisper
 
 EATD_PEOPLE = 30
+LONG = 3  # times the clips, which makes the 20 minutes of a clinical interview
 
 
 def interviews(bench: Bench) -> Iterator[Result]:
-    files, folder = interview_files(bench), bench.folder("openai-whisper")
+    folder = bench.folder("openai-whisper")
     whisper = load_whisper(model("whisper_weights"))
     torch.save({"dims": asdict(whisper.dims), "model_state_dict": whisper.state_dict()}, folder / "base.pt")
-    theirs = plain("openai_whisper", "base.pt", "en", "texts.json", *files, cwd=folder, cores=bench.cores)
-    ours, heard = transcribe_interviews(bench, bench.cores)
-    quality = compare_errors(files, "en", heard, folder / "texts.json")
-    yield faster("Transcripts of interviews with pauses", "`openai-whisper`", 4, ours, theirs, *quality)
+    for name, repeats in (("short", 1), ("long", LONG)):
+        files = interview_files(bench, repeats)
+        theirs = plain("openai_whisper", "base.pt", "en", "texts.json", *files, cwd=folder, cores=bench.cores)
+        ours, heard = transcribe_interviews(bench, repeats, bench.cores)
+        quality = compare_errors(files, "en", heard, folder / "texts.json")
+        yield faster(f"Transcripts of {name} interviews", "`openai-whisper`", 4, ours, theirs, *quality)
 
 
 def answers(bench: Bench) -> Iterator[Result]:
@@ -40,8 +43,10 @@ def answers(bench: Bench) -> Iterator[Result]:
 
 
 @cache
-def transcribe_interviews(bench: Bench, cores: int) -> tuple[Cost, list[str]]:
-    return _transcribe(bench.folder(f"interviews-{cores}"), interview_files(bench), "en", cores)
+def transcribe_interviews(bench: Bench, repeats: int, cores: int) -> tuple[Cost, list[str]]:
+    return _transcribe(
+        bench.folder(f"interviews-{repeats}-{cores}"), interview_files(bench, repeats), "en", cores
+    )
 
 
 def heard_in(transcript: Path, files: Sequence[Path]) -> list[str]:
@@ -59,8 +64,8 @@ def compare_errors(
     return f"error rate {own:.1%} against {other:.1%}", own <= other + 0.01
 
 
-def interview_files(bench: Bench) -> list[Path]:
-    clips, folder = recordings_in(bench.media / "speech/en"), bench.folder("interviews")
+def interview_files(bench: Bench, repeats: int = 1) -> list[Path]:
+    clips, folder = recordings_in(bench.media / "speech/en") * repeats, bench.folder(f"interviews-{repeats}")
     return [write_interview(clips, folder / "a.wav"), write_interview(clips[::-1], folder / "b.wav")]
 
 
