@@ -95,6 +95,13 @@ def test_one_person_is_not_split_even_with_a_hint(media, find):
     assert (row["spans"], row["unsettled"], row["found_by"]) == (None, None, "one voice")
 
 
+def test_voices_that_are_nearly_two_are_listed_where_a_moment_is_given(talk, find):
+    dialogue, lenient = talk(), {"same_voice": 0.67}  # under which these two just pass for one
+    assert find(dialogue.samples, lenient)["found_by"] == "one voice"
+    row = find(dialogue.samples, lenient, speaks_at=dialogue.moment_of(PARTICIPANT))
+    assert "two like voices" in row["unsettled"]
+
+
 def test_a_hint_that_points_at_silence_settles_nothing(talk, find):
     assert "no one voice is heard at 'speaks_at'" in find(talk().samples, speaks_at="5:00")["unsettled"]
 

@@ -25,6 +25,9 @@ from moodline.participant.voices import find_voices, stands_out
 from moodline.pretrained.cache import Pretrained
 
 NEAR_SECONDS = 1  # people give whole seconds
+# A moment is given where two people speak, so one voice must then be clearly one.
+CLEARLY_ONE_VOICE = 0.08
+TOO_ALIKE = "it may hold two like voices: give a transcript with names or, for one, 'speaks_at' as 'all'"
 TOO_LITTLE = "the voice at 'speaks_at' is unlike the rest, and says too little: give another moment, or 'all'"
 
 
@@ -61,8 +64,11 @@ class Listener:
         if clips is None:
             return Heard(sound.seconds)
         voices, moment = find_voices(clips, self._same_voice), row["speaks_at"]
-        if len(voices) == 1 and moment is not None and stands_out(clips, moment, self._same_voice):
-            return Heard(sound.seconds, voices, unsettled=TOO_LITTLE)
+        if len(voices) == 1 and moment is not None:
+            if stands_out(clips, moment, self._same_voice):
+                return Heard(sound.seconds, voices, unsettled=TOO_LITTLE)
+            if len(find_voices(clips, self._same_voice + CLEARLY_ONE_VOICE)) > 1:
+                return Heard(sound.seconds, voices, unsettled=TOO_ALIKE)
         return Heard(sound.seconds, voices)
 
     def _of_face(self, row: Row, voices: Sequence[Voice], scratch: Path) -> int:
