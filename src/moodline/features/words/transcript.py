@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import groupby, islice
 from typing import Any
 
 import numpy as np
@@ -12,12 +12,13 @@ from opencc import OpenCC
 
 from moodline.errors import Missing
 from moodline.features.extractor import BaseExtractor, Chunk, Source
-from moodline.features.speech import read_stretches
+from moodline.features.speech import Stretch, read_stretches
 from moodline.features.words.readings import Reading, segments_of
 
 SCHEMA = pa.schema({"start": pa.float64(), "end": pa.float64(), "text": pa.string()})
 BEAMS = 5
 STRETCHES_AT_ONCE = 4  # of one recording. More would save little time, and take 110 MB each with `small`.
+FULL_SECONDS = 18  # a shorter stretch loses more by being padded to a full one than it gains from its company
 
 
 class TranscriptExtractor(BaseExtractor):
@@ -44,8 +45,7 @@ class TranscriptExtractor(BaseExtractor):
         def read_one(samples: np.ndarray) -> Reading:
             return self.read([samples], source.language)[0]
 
-        stretches = read_stretches(source)
-        while batch := list(islice(stretches, STRETCHES_AT_ONCE)):
+        for batch in _batches(read_stretches(source)):
             readings = self.read([stretch.samples for stretch in batch], source.language)
             for stretch, reading in zip(batch, readings, strict=True):
                 for start, end, text in segments_of(reading, stretch.samples, read_one):
@@ -53,3 +53,9 @@ class TranscriptExtractor(BaseExtractor):
                     # Whisper writes Mandarin in either script, as it pleases.
                     text = self._simplifier.convert(text) if source.language == "zh" else text
                     yield {"start": start, "end": end, "text": text.strip()}
+
+
+def _batches(stretches: Iterator[Stretch]) -> Iterator[list[Stretch]]:
+    for _, alike in groupby(stretches, lambda stretch: stretch.borders[-1] >= FULL_SECONDS):
+        while batch := list(islice(alike, STRETCHES_AT_ONCE)):
+            yield batch
