@@ -1,4 +1,4 @@
-"""The mesh engine against OpenFace. Run with -s to see the figures of docs/face.md."""
+"""The mesh engine against OpenFace. Run with -s to see the figures."""
 
 import numpy as np
 import pytest
@@ -67,7 +67,7 @@ def test_pose_agrees(clips, column):
     assert report(clips, column) >= 0.9
 
 
-@pytest.mark.xfail(strict=True, reason="r is 0.86: the tools disagree while a hand covers the face")
+@pytest.mark.xfail(strict=True, reason="r is 0.86: while a hand covers the face, OpenFace is unsteady")
 def test_pitch_agrees(clips):
     assert report(clips, "pose_Rx") >= 0.9
 

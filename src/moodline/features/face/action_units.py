@@ -11,7 +11,7 @@ from moodline.features.face.gaze import EYE_CORNERS, LOWER_LIDS, UPPER_LIDS
 from moodline.features.frames import frame_table, frame_values
 
 MESH_VERTICES = 468
-ACROSS, DOWN, INWARD = range(3)
+ACROSS, DOWN = range(2)
 
 EYES = EYE_CORNERS.ravel().tolist()
 INNER_BROWS = [107, 336, 55, 285]
@@ -19,9 +19,6 @@ OUTER_BROWS = [70, 300, 63, 293, 46, 276]
 CHEEKS = [50, 280, 101, 330, 205, 425]
 NOSE_BASE = [2, 98, 327]
 UPPER_LIP = [0, 37, 267, 39, 269]
-LOWER_LIP = [17]
-MID_LIPS = [13, 14]
-LIP_CORNERS = [61, 291]
 CHIN = [152, 199]
 
 
@@ -41,7 +38,7 @@ class Unit(NamedTuple):
 
     measure: np.ndarray  # grows with the action
     full_mm: float  # the movement that counts as the strongest
-    typical: float | None = None  # the median over nine people's meshes
+    typical: float | None = None  # the median over people's meshes
     percentile: float = 25
 
 
@@ -49,13 +46,10 @@ UNITS = {
     "AU01_r": Unit(_gap(DOWN, INNER_BROWS, NOSE_BASE), 8),
     "AU02_r": Unit(_gap(DOWN, OUTER_BROWS, NOSE_BASE), 10),
     "AU04_r": Unit(_gap(ACROSS, [336, 285], [107, 55]), 4, typical=-26.5),
-    "AU05_r": Unit(_gap(DOWN, UPPER_LIDS, LOWER_LIDS), 6, percentile=50),
     "AU06_r": Unit(_gap(DOWN, CHEEKS, EYES) + _gap(ACROSS, [205, 50], [425, 280]), 15, typical=52.6),
-    "AU10_r": Unit(_gap(DOWN, UPPER_LIP, NOSE_BASE) + _gap(ACROSS, [129, 98], [358, 327]), 12),
+    "AU10_r": Unit(_gap(DOWN, UPPER_LIP, NOSE_BASE) + _gap(ACROSS, [129, 98], [358, 327]), 12, typical=21.2),
     "AU12_r": Unit(_gap(ACROSS, [61], [291]), 25, typical=49.4),
-    "AU14_r": Unit(_gap(INWARD, MID_LIPS, LIP_CORNERS), 10, typical=13.3),
-    "AU15_r": Unit(_gap(DOWN, MID_LIPS, LIP_CORNERS), 8, percentile=50),
-    "AU25_r": Unit(_gap(DOWN, [0], LOWER_LIP), 25),
+    "AU25_r": Unit(_gap(DOWN, [13], [14]), 20),
     "AU26_r": Unit(_gap(DOWN, EYES, CHIN), 20),
     "AU45_r": Unit(_gap(DOWN, LOWER_LIDS, UPPER_LIDS), 9, percentile=50),
 }
