@@ -66,7 +66,6 @@ def test_the_demo_learns_from_every_modality_and_a_second_run_does_nothing(tmp_p
 
 
 def pilot(folder, people=34):
-    """Enough people for two shards."""
     files = {f"p{n}.wav": wav_bytes(hum(0.7, 100 + 4 * (n % 27), n)) for n in range(people + 1)}
     files |= {f"p{n}.txt": "I am sad." if n % 27 > 9 else "I am well." for n in range(people + 1)}
     rows = "".join(f"p{n},{n % 27},{'test' if n < 6 else 'train'},p{n}.wav,p{n}.txt\n" for n in range(people))
@@ -83,6 +82,7 @@ def replace_in(path, old, new):
 def test_each_change_reruns_only_what_it_must(tmp_path):
     project = pilot(tmp_path)
     table, source = tmp_path / "pilot/pilot.csv", tmp_path / "src/moodline"
+    replace_in(source / "features/groups.py", "RECORDINGS = 128", "RECORDINGS = 32")  # for two shards
     one_shard_each = {"egemaps": 1, "mfcc": 1, "transcript": 1, "sentiment": 1}
     training = {"teacher", "student", "model", "predict", "train_mean", "table5"}
     assert project.extracts(target=TABLE) == dict.fromkeys(one_shard_each, 2)

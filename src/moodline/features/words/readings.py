@@ -9,7 +9,7 @@ import numpy as np
 
 from moodline.media.audio import RATE
 
-# Whisper's own limits (Radford et al. 2022, section 4.5).
+# The defaults of openai-whisper's `transcribe`.
 SURE_SILENCE, UNSURE_WORDS, LOOPING_COMPRESSION = 0.6, -1.0, 2.4
 SHORTEST_REMNANT_SECONDS = 0.5  # in less, Whisper invents words
 SHORTEST_HALVED_SECONDS = 4
