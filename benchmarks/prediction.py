@@ -31,7 +31,7 @@ def predict(bench: Bench) -> Iterator[Result]:
 
     with av.open(str(clips[-1])) as clip:
         pictures = [frame.to_ndarray(format="rgb24") for frame in clip.decode(video=0)]
-    answers = [file for file in recordings_in(bench.media / "speech/en") if file.name.startswith("1272")]
+    answers = [file for file in recordings_in(bench.media / "speech/en") if file.name.startswith("1688")]
     speech = np.resize(
         np.concatenate([np.pad(samples_of(file), (0, RATE)) for file in answers]), SECONDS * RATE
     )
