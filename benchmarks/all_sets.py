@@ -12,9 +12,11 @@ from material import recordings_in
 from timing import Bench, Cost, Result, faster
 from transcripts import heard_in, interview_files
 
+SIZES = ("short answers", "interviews")
+
 
 def raw_to_features(bench: Bench) -> Iterator[Result]:
-    for size in ("short answers", "interviews"):
+    for size in SIZES:
         yield from _compare(bench, size)
 
 
@@ -44,7 +46,7 @@ def _compare(bench: Bench, size: str) -> Iterator[Result]:
 
 def recordings(bench: Bench, size: str) -> list[Path]:
     """Sound files, then videos with speech."""
-    sounds = interview_files(bench) if size == "interviews" else recordings_in(bench.media / "speech/en")
+    sounds = interview_files(bench, 1) if size == "interviews" else recordings_in(bench.media / "speech/en")
     return [*sounds, *sorted(bench.media.glob("video/grid_*.mpg"))]
 
 

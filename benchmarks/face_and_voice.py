@@ -9,8 +9,9 @@ from commands import extract, model, plain
 from material import recordings_in, repeat_speech, repeat_video
 from timing import Bench, Result, faster, timed
 
+from moodline.features.face.openface_engine import OUTPUTS
+
 FACE_SETS = "landmarks,pose,gaze,action_units,hog"
-OPENFACE_OUTPUTS = ["-2Dfp", "-pose", "-gaze", "-aus", "-hogalign"]
 FACE_SECONDS, VOICE_SECONDS = 90, 240
 
 
@@ -31,9 +32,7 @@ def _faces(bench: Bench, name: str, files: Sequence[Path]) -> Result:
     work, quality = f"The five face sets, {name}", f"a face in {found.mean():.1%} of {len(found)} frames"
     if openface := shutil.which("FeatureExtraction"):
         inputs = [argument for file in files for argument in ("-f", file)]
-        theirs = timed(
-            openface, *inputs, *OPENFACE_OUTPUTS, "-out_dir", "openface", cwd=folder, cores=bench.cores
-        )
+        theirs = timed(openface, *inputs, *OUTPUTS, "-out_dir", "openface", cwd=folder, cores=bench.cores)
         tables = (pd.read_csv(file, skipinitialspace=True) for file in (folder / "openface").glob("*.csv"))
         quality += f" against {pd.concat(tables)['success'].mean():.1%}"
         return faster(work, "OpenFace", 3, ours, theirs, quality)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from all_sets import through_moodline
+from all_sets import SIZES, through_moodline
 from commands import extract
 from material import repeat_speech
 from timing import Bench, Result, faster
@@ -51,7 +51,7 @@ def cores(bench: Bench) -> Iterator[Result]:
         "the same words" if same else "other words",
         same,
     )
-    for size in ("short answers", "interviews"):
+    for size in SIZES:
         (one, out), (two, again) = (through_moodline(bench, size, count) for count in (1, 2))
         equal = [file.read_bytes() == (again / file.name).read_bytes() for file in out.glob("*.parquet")]
         quality = f"{sum(equal)} of {len(equal)} files the same"

@@ -64,7 +64,8 @@ def compare_errors(
     return f"error rate {own:.1%} against {other:.1%}", own <= other + 0.01
 
 
-def interview_files(bench: Bench, repeats: int = 1) -> list[Path]:
+@cache
+def interview_files(bench: Bench, repeats: int) -> list[Path]:
     clips, folder = recordings_in(bench.media / "speech/en") * repeats, bench.folder(f"interviews-{repeats}")
     return [write_interview(clips, folder / "a.wav"), write_interview(clips[::-1], folder / "b.wav")]
 

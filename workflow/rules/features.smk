@@ -1,4 +1,4 @@
-from moodline.features.catalog import EXTRACTORS
+from moodline.features.catalog import AWAITED, EXTRACTORS
 
 include: "participant.smk"
 
@@ -65,7 +65,7 @@ for extractor, entry in EXTRACTORS.items():
             call=lambda wildcards, name=extractor: extraction_call(name, wildcards),
             unwatched=lambda wildcards, name=extractor: unwatched(models=models_for(name, wildcards)),
         log: f"results/logs/{extractor}/{{corpus}}-{{shard}}.log"
-        priority: int(extractor == "transcript")  # the slowest, and others wait for it
+        priority: int(extractor in AWAITED)
         threads: 1
         resources: **needs(mem_mb=entry.mem_mb, runtime=240)
         conda: f"../../envs/{layout.engines[extractor].env}.yaml"

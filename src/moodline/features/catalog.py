@@ -94,6 +94,8 @@ EXTRACTORS = {
 
 EXTRACTOR_OF = {name: extractor for extractor, entry in EXTRACTORS.items() for name in entry.sets}
 MODALITY_OF = {name: entry.modality for entry in EXTRACTORS.values() if entry.modality for name in entry.sets}
+# The extractors that others wait for, and which therefore start first.
+AWAITED = {EXTRACTOR_OF[entry.after] for entry in EXTRACTORS.values() if entry.after}
 EMBEDDINGS = ("bert", "speech_embedding")  # each encoder's space is unrelated to another's
 
 

@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 from moodline.corpora.rows import Row
 from moodline.errors import InputError
-from moodline.features.catalog import EXTRACTOR_OF, EXTRACTORS
+from moodline.features.catalog import AWAITED, EXTRACTOR_OF, EXTRACTORS
 from moodline.features.extraction import extract_rows
 from moodline.features.store import Shard, join_shards
 from moodline.files import DRAFT_PREFIX
@@ -29,8 +29,7 @@ def extract_sets(
     rows: Sequence[Row], outputs: Mapping[str, Path], features: Mapping[str, Any], cache: Path, cores: int
 ) -> None:
     names = list(dict.fromkeys(EXTRACTOR_OF[name] for name in outputs))
-    # The transcript is the slowest, and others wait for it.
-    names.sort(key=lambda name: (name != "transcript", EXTRACTORS[name].after is not None))
+    names.sort(key=lambda name: (name not in AWAITED, EXTRACTORS[name].after is not None))
     uses = [(kind, row["language"]) for row in rows for kind in row["files"]]
     models = {name: EXTRACTORS[name].engine(features).models(uses, cache) for name in names}
     for model in (model for needed in models.values() for model in needed.values()):
